@@ -1,0 +1,5 @@
+//! Git changes and snapshots, read from real repositories.
+
+mod changes;
+mod repository;
+mod snapshots;
